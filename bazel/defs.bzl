@@ -72,7 +72,7 @@ def weft_binary(name, linkopts = [], linkshared = False, **attrs):
     )
 
 def weft_test(name, deps = [], env = {}, linkopts = [], tags = [], **attrs):
-    """A Criterion test. The tag `opencl` gives it two PoCL devices; `no_tsan` keeps TSan away."""
+    """A Criterion test. The tag `opencl` sets it up for drivers; `no_tsan` keeps TSan away."""
     opencl = "opencl" in tags
     defaults = {
         # Criterion overlooks a leak unless it aborts. PoCL's compiler leaks.
@@ -85,6 +85,9 @@ def weft_test(name, deps = [], env = {}, linkopts = [], tags = [], **attrs):
     }
     if opencl:
         defaults["POCL_DEVICES"] = "pthread pthread"
+
+        # NVIDIA's driver opens one process's context at a time, so a test per core would time out.
+        defaults["CRITERION_JOBS"] = "2"
 
     # Criterion's own runner crashes under TSan.
     runner = select({

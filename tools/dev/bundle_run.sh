@@ -76,6 +76,7 @@ export TEST_TMPDIR=$scratch POCL_CACHE_DIR=$scratch/pocl WEFT_CACHE_DIR=$scratch
 
 # Two CPU devices. Newer versions of PoCL renamed the driver, and each ignores unknown names.
 export POCL_DEVICES="pthread pthread cpu cpu"
+export CRITERION_JOBS=2 # as under Bazel; see docs/testing.md
 
 summary=() failures=0 devices=(host opencl:cpu) has_gpu=false
 if nvidia-smi -L 2>/dev/null; then
